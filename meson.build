@@ -28,3 +28,4 @@ m_dep = cc.find_library('m')
 threads_dep = dependency('threads')
 
 subdir('src/util')
+subdir('src/compiler/nir')
