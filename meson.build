@@ -29,3 +29,4 @@ threads_dep = dependency('threads')
 
 subdir('src/util')
 subdir('src/compiler/nir')
+subdir('src/compiler/spirv')
