@@ -39,3 +39,10 @@ subdir('src/amd/sim')
 subdir('src/vulkan')
 subdir('src/tools')
 subdir('examples')
+# Even with the tests off: the benchmarks run the cases on a release build.
+subdir('tests/cases/runner')
+
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if cmocka_dep.found()
+  subdir('tests')
+endif

@@ -1,0 +1,1 @@
+test('layering', python, args: files('test_layering.py'), suite: 'project')

@@ -1,0 +1,2 @@
+test('util', executable('test_util', 'test_util.c', dependencies: [util_dep, cmocka_dep]),
+  suite: 'util')
