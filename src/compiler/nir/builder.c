@@ -34,29 +34,56 @@ static ALWAYS_INLINE nir_ref append_numbered(nir_builder *b, const nir_instr *in
     return value;
 }
 
+static ALWAYS_INLINE nir_ref append_first_user(nir_builder *b, const nir_instr *instr,
+                                               nir_facts facts, nir_ref source)
+{
+    nir_storage *state = b->state;
+    if (UNLIKELY(state->numbered_count > state->bucket_mask))
+        nir_grow_numbering(b);
+    nir_ref value = nir_append(b, instr, facts);
+    state->first_users[source] = value;
+    state->numbered[state->numbered_count++] = (nir_numbered){value, source, NIR_FIRST_USER};
+    return value;
+}
+
+static ALWAYS_INLINE bool same_inline(const nir_instr *x, const nir_instr *y)
+{
+    return same_operation(x, y) && !memcmp(x->src, y->src, sizeof x->src);
+}
+
+/* The newest equal value in scope, or NIR_NONE. A first user is older than any that is hashed. */
+static ALWAYS_INLINE nir_ref find_inline(const nir_builder *b, const nir_instr *instr,
+                                         uint32_t hash, nir_ref first_user)
+{
+    const nir_storage *state = b->state;
+    for (uint32_t i = state->buckets[hash & state->bucket_mask]; i; i = state->numbered[i].next) {
+        nir_ref value = state->numbered[i].value;
+        if (state->numbered[i].hash == hash && same_inline(nir_def(b, value), instr))
+            return value;
+    }
+    return same_inline(nir_def(b, first_user), instr) ? first_user : NIR_NONE;
+}
+
 /* For an instruction whose sources are inline, with the unused ones zero. */
 static ALWAYS_INLINE nir_ref number_inline(nir_builder *b, const nir_instr *instr, nir_facts facts,
                                            nir_ref earliest)
 {
-    const nir_storage *state = b->state;
-    uint32_t hash =
-        hash_words(instr->indices + ((uint64_t)instr->op << 24), join(instr->src[0], instr->src[1]),
-                   join(instr->src[2], instr->src[3]));
-    for (uint32_t i = state->buckets[hash & state->bucket_mask]; i; i = state->numbered[i].next) {
-        if (state->numbered[i].hash != hash)
-            continue;
-        nir_ref value = state->numbered[i].value;
-        nir_instr *found = &b->shader->instrs[value];
-        if (!same_operation(found, instr) || memcmp(found->src, instr->src, sizeof instr->src) != 0)
-            continue;
-        if (value < earliest)
-            break;
-        /* One value now serves both: it promises what both did, and obeys what either asked. */
-        found->flags =
-            (found->flags & (instr->flags | ~NIR_WRAP_FLAGS)) | (instr->flags & NIR_FLOAT_FLAGS);
-        return value;
-    }
-    return append_numbered(b, instr, facts, hash);
+    const nir_ref *src = instr->src;
+    nir_ref newest = MAX(MAX(MAX(src[0], src[1]), MAX(src[2], src[3])), NIR_NONE);
+    nir_ref first_user = b->state->first_users[newest];
+    if (!first_user)
+        return append_first_user(b, instr, facts, newest);
+
+    uint32_t hash = hash_words(instr->indices + ((uint64_t)instr->op << 24), join(src[0], src[1]),
+                               join(src[2], src[3]));
+    nir_ref value = find_inline(b, instr, hash, first_user);
+    if (!value || value < earliest)
+        return append_numbered(b, instr, facts, hash);
+    /* One value now serves both: it promises what both did, and obeys what either asked. */
+    nir_instr *found = &b->shader->instrs[value];
+    found->flags =
+        (found->flags & (instr->flags | ~NIR_WRAP_FLAGS)) | (instr->flags & NIR_FLOAT_FLAGS);
+    return value;
 }
 
 nir_ref nir_number(nir_builder *b, nir_instr *instr, const nir_ref *src, nir_facts facts,

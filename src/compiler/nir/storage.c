@@ -21,6 +21,19 @@ static void show_body(nir_shader *shader)
     shader->locations = body->locations;
 }
 
+/* Only the current body has users to look up, so the two share one array. */
+static void reserve_first_users(nir_shader *shader, int32_t capacity)
+{
+    nir_storage *state = shader->storage;
+    if (capacity <= state->first_user_capacity)
+        return;
+    nir_ref *first_users = UTIL_NEW(shader->arena, nir_ref, capacity);
+    if (shader->count)
+        memcpy(first_users, state->first_users, shader->count * sizeof *first_users);
+    state->first_users = first_users;
+    state->first_user_capacity = capacity;
+}
+
 /* Moves the current body to a larger buffer. */
 static void resize_body(nir_shader *shader, int32_t capacity, int32_t constant_capacity)
 {
@@ -30,6 +43,7 @@ static void resize_body(nir_shader *shader, int32_t capacity, int32_t constant_c
     body->facts = UTIL_NEW(shader->arena, nir_facts, total) + constant_capacity;
     body->capacity = capacity;
     body->constant_capacity = constant_capacity;
+    reserve_first_users(shader, capacity);
 
     int32_t first = -shader->constant_count;
     size_t used = (size_t)(shader->count - first);
@@ -151,6 +165,8 @@ void nir_grow_numbering(nir_builder *b)
     state->bucket_mask = size - 1;
     for (uint32_t i = 1; i < state->numbered_count; i++) {
         numbered[i] = state->numbered[i];
+        if (numbered[i].next == NIR_FIRST_USER)
+            continue;
         uint32_t *bucket = &state->buckets[numbered[i].hash & state->bucket_mask];
         numbered[i].next = *bucket;
         *bucket = i;
@@ -163,8 +179,13 @@ void nir_forget_values(nir_builder *b, uint32_t numbered_start)
     nir_storage *state = b->state;
     uint32_t *buckets = state->buckets;
     uint32_t mask = state->bucket_mask;
-    for (uint32_t i = state->numbered_count; i-- > numbered_start;)
-        buckets[state->numbered[i].hash & mask] = state->numbered[i].next;
+    for (uint32_t i = state->numbered_count; i-- > numbered_start;) {
+        nir_numbered entry = state->numbered[i];
+        if (entry.next == NIR_FIRST_USER)
+            state->first_users[entry.hash] = NIR_NONE;
+        else
+            buckets[entry.hash & mask] = entry.next;
+    }
     state->numbered_count = numbered_start;
 }
 

@@ -21,12 +21,18 @@ typedef struct nir_body {
     nir_ref_vector pool;
 } nir_body;
 
-/* An entry of the value table. Entries form a stack, so closing a scope pops its values. */
+/* An entry of the value table. Entries form a stack, so closing a scope pops its values.
+ *
+ * Most values have one user, and in a large shader every bucket is a cache miss. So the first
+ * operation whose newest source is a given value is kept beside that value, in `first_users`, and
+ * only later ones are hashed. */
 typedef struct nir_numbered {
     nir_ref value;
-    uint32_t hash;
+    uint32_t hash; /* or, for a first user, its newest source */
     uint32_t next; /* in the same bucket; entry 0 ends a chain */
 } nir_numbered;
+
+#define NIR_FIRST_USER UINT32_MAX /* as `next` */
 
 typedef struct nir_slot_undo {
     int32_t slot;
@@ -69,6 +75,8 @@ typedef struct nir_storage {
     nir_ref *constant_table; /* open addressing */
     uint32_t constant_mask;
 
+    nir_ref *first_users; /* by value of the current body */
+    int32_t first_user_capacity;
     uint32_t *buckets;
     uint32_t bucket_mask; /* also the number of the last entry that fits */
     nir_numbered *numbered;
@@ -126,6 +134,7 @@ static inline nir_ref nir_append(nir_builder *b, const nir_instr *instr, nir_fac
     nir_ref at = shader->count++;
     shader->instrs[at] = *instr;
     shader->facts[at] = facts;
+    b->state->first_users[at] = NIR_NONE;
     if (UNLIKELY(shader->locations))
         shader->locations[at] = b->location;
     return at;
