@@ -17,6 +17,14 @@ typedef struct block_place {
     bool is_far, is_target;
 } block_place;
 
+/* Two additions that turn the program counter into the address of a block or of the data. */
+typedef struct open_address {
+    uint32_t origin, additions; /* in dwords */
+    uint32_t pair, target;
+} open_address;
+
+#define TARGET_DATA UINT32_MAX
+
 typedef struct encoder {
     const mir_program *program;
     util_text *text; /* NULL until the layout is final */
@@ -25,8 +33,8 @@ typedef struct encoder {
     uint32_t location; /* of the last of them */
     block_place *places;
     uint32_t data_start;
-    bool needs_layout; /* something was written that patching branches does not settle */
-    mir_prefix waits;  /* gathered, and not yet written */
+    UTIL_VECTOR(open_address) addresses;
+    mir_prefix waits; /* gathered, and not yet written */
     mir_unit last_unit;
     mir_statistics statistics;
 } encoder;
@@ -74,8 +82,18 @@ static void put_immediate(encoder *e, unsigned op, int32_t immediate, const char
     put(e, &inst, label);
 }
 
-/* Puts the address of dword `target` in a pair of SGPRs. The distance is never so small that an
- * assembler would make it an inline constant. */
+/* The distance is never so small that an assembler would make it an inline constant. */
+static void make_additions(const encoder *e, const open_address *address, isa_inst additions[2])
+{
+    unsigned pair = address->pair;
+    uint32_t to = address->target == TARGET_DATA ? e->data_start : e->places[address->target].start;
+    additions[0] = scalar_inst(ISA_S_ADD_U32, pair, pair, ISA_LITERAL);
+    additions[0].literal = 4 * (to - address->origin);
+    additions[1] = scalar_inst(ISA_S_ADDC_U32, pair + 1, pair + 1,
+                               to < address->origin ? ISA_INT_MINUS_ONE : ISA_INT_ZERO);
+}
+
+/* Puts the address of a block, or of TARGET_DATA, in a pair of SGPRs. */
 static void put_address(encoder *e, unsigned pair, uint32_t target, uint16_t drain)
 {
     isa_inst get = scalar_inst(ISA_S_GETPC_B64, pair, ISA_NULL, ISA_NULL);
@@ -83,14 +101,13 @@ static void put_address(encoder *e, unsigned pair, uint32_t target, uint16_t dra
     uint32_t origin = e->words.count;
     if (drain)
         put_immediate(e, ISA_S_WAITCNT_DEPCTR, isa_depctr_drain(drain), NULL);
-    isa_inst low = scalar_inst(ISA_S_ADD_U32, pair, pair, ISA_LITERAL);
-    low.literal = 4 * (target - origin);
-    isa_inst high = scalar_inst(ISA_S_ADDC_U32, pair + 1, pair + 1,
-                                target < origin ? ISA_INT_MINUS_ONE : ISA_INT_ZERO);
-    put(e, &low, NULL);
-    put(e, &high, NULL);
+    open_address address = {origin, e->words.count, pair, target};
+    UTIL_PUSH(e->program->scratch, &e->addresses, address);
+    isa_inst additions[2];
+    make_additions(e, &address, additions);
+    put(e, &additions[0], NULL);
+    put(e, &additions[1], NULL);
     e->statistics.salu += 3;
-    e->needs_layout = true;
 }
 
 static inline uint8_t stricter(uint8_t a, uint8_t b)
@@ -183,7 +200,7 @@ static void put_instrs(encoder *e, const mir_instr_list *instrs)
             put_prefix(e, instr);
         has_waits = false;
         if (instr->op == MIR_CONSTANT_ADDRESS) {
-            put_address(e, instr->operands[0].reg, e->data_start, instr->offset);
+            put_address(e, instr->operands[0].reg, TARGET_DATA, instr->offset);
             continue;
         }
         isa_inst inst;
@@ -206,7 +223,7 @@ static void put_far_branch(encoder *e, const mir_block *block)
     if (mir_is_conditional(block->branch))
         put_immediate(e, branch_ops[mir_opposite(block->branch)], FAR_JUMP_DWORDS, NULL);
     unsigned pair = mir_spare_sgpr(e->program);
-    put_address(e, pair, e->places[block->target].start, 0);
+    put_address(e, pair, block->target, 0);
     isa_inst jump = scalar_inst(ISA_S_SETPC_B64, ISA_NULL, pair, ISA_NULL);
     put(e, &jump, NULL);
 }
@@ -234,7 +251,7 @@ static void put_branch(encoder *e, uint32_t index)
 
 static void put_blocks(encoder *e)
 {
-    e->words.count = e->lines.count = e->location = 0;
+    e->words.count = e->lines.count = e->addresses.count = e->location = 0;
     e->statistics = (mir_statistics){0};
     for (uint32_t i = 0; i < e->program->blocks.count; i++) {
         e->places[i].start = e->words.count;
@@ -257,7 +274,7 @@ static bool patch_branches(encoder *e)
     const mir_block *blocks = e->program->blocks.items;
     bool fits = true;
     for (uint32_t i = 0; i < e->program->blocks.count; i++) {
-        if (!mir_has_target(&blocks[i]))
+        if (!mir_has_target(&blocks[i]) || e->places[i].is_far)
             continue;
         int32_t distance = branch_distance(e, i);
         uint32_t *word = &e->words.items[e->places[i].branch];
@@ -269,10 +286,22 @@ static bool patch_branches(encoder *e)
         if (mir_has_target(&blocks[i])) {
             int64_t longest =
                 branch_distance(e, i) + ((int64_t)blocks[i].target - i) * FAR_JUMP_DWORDS;
-            e->places[i].is_far = longest != (int16_t)longest;
+            e->places[i].is_far |= longest != (int16_t)longest;
         }
     }
     return fits;
+}
+
+static void patch_addresses(encoder *e)
+{
+    for (uint32_t i = 0; i < e->addresses.count; i++) {
+        isa_inst additions[2];
+        make_additions(e, &e->addresses.items[i], additions);
+        uint32_t words[2 * ISA_MAX_DWORDS], count = 0;
+        for (unsigned half = 0; half < 2; half++)
+            count += isa_encode(e->program->gpu->generation, &additions[half], words + count);
+        memcpy(e->words.items + e->addresses.items[i].additions, words, count * sizeof *words);
+    }
 }
 
 static void put_padding_and_data(encoder *e)
@@ -311,12 +340,14 @@ void mir_encode(const mir_program *program, mir_binary *binary, util_text *assem
         instrs += program->blocks.items[i].instrs.count + 1;
     UTIL_RESERVE(program->arena, &e.words, 2 * instrs + 2 * PREFETCH_DWORDS);
 
-    put_blocks(&e);
-    if (!patch_branches(&e))
+    do
         put_blocks(&e);
+    while (!patch_branches(&e));
     e.text = assembly;
-    if (assembly || e.needs_layout)
+    if (assembly)
         put_blocks(&e);
+    else
+        patch_addresses(&e);
 
     binary->instruction_bytes = 4 * e.words.count;
     binary->statistics = e.statistics;
