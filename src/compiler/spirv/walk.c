@@ -8,10 +8,17 @@
 #include "compiler/spirv/debug.h"
 #include "compiler/spirv/stage.h"
 
-/* One way out of a block. The last has no condition. */
+typedef struct switch_case {
+    uint64_t literal;
+    const struct switch_case *next;
+} switch_case;
+
+/* One way out of a block. The last has no condition. An arm of a switch gets its condition only
+ * when its turn comes, or the conditions of all the arms would be live at once. */
 typedef struct arm {
     nir_ref condition;
     spirv_block *target;
+    const switch_case *cases;
 } arm;
 
 typedef struct branch {
@@ -19,6 +26,8 @@ typedef struct branch {
     arm *arms; /* those not yet emitted */
     uint32_t count;
     uint16_t hints;
+    nir_ref selector;
+    uint32_t location;
 } branch;
 
 typedef enum frame_kind { FOLLOWER, REPEAT, THEN, ELSE, CALL } frame_kind;
@@ -252,12 +261,24 @@ static void order_last_arms(walker *w, const spirv_block *from, arm *arms)
     arms[1].target = first;
 }
 
+static void compare_cases(walker *w, nir_ref selector, arm *next)
+{
+    for (const switch_case *each = next->cases; each; each = each->next) {
+        nir_ref equal = nir_ieq_imm(w->b, selector, each->literal);
+        next->condition = next->condition ? nir_ior(w->b, next->condition, equal) : equal;
+    }
+}
+
 /* Emits arms until one has code of its own; its frame keeps the rest. */
 static void emit_arms(walker *w, branch rest)
 {
     w->p->position = rest.from->dominance.first;
     spirv_seek(w->p, rest.from->terminator);
     while (!w->b->unreachable) {
+        if (rest.count > 1 && rest.arms->cases) {
+            w->b->location = rest.location;
+            compare_cases(w, rest.selector, rest.arms);
+        }
         if (rest.count == 2 && !spirv_has_flat_cases(rest.from))
             order_last_arms(w, rest.from, rest.arms);
         arm first = *rest.arms++;
@@ -285,8 +306,15 @@ static void read_condition(walker *w, const spirv_block *block, arm *arms)
     arms[1] = (arm){NIR_NONE, block->successors[1]};
 }
 
-/* One arm for each target, with the default last. */
-static void read_cases(walker *w, const spirv_block *block, arm *arms)
+static void add_case(walker *w, arm *to, uint64_t literal)
+{
+    switch_case *added = UTIL_NEW(w->p->scratch, switch_case, 1);
+    *added = (switch_case){literal, to->cases};
+    to->cases = added;
+}
+
+/* One arm for each target, with the default last. Returns the selector. */
+static nir_ref read_cases(walker *w, const spirv_block *block, arm *arms)
 {
     spirv_parser *p = w->p;
     nir_ref selector = spirv_scalar(p, 1, SPIRV_INT, 0);
@@ -298,24 +326,25 @@ static void read_cases(walker *w, const spirv_block *block, arm *arms)
     }
 
     uint32_t literal_words = spirv_case_words(p);
-    for (uint32_t i = 3; i < p->word_count; i += literal_words + 1) {
+    for (uint32_t i = p->word_count; i > 3;) {
+        i -= literal_words + 1;
         spirv_block *target = spirv_block_of_label(p, w->function, p->words[i + literal_words]);
-        if (target->mark == block->successor_count - 1)
-            continue;
         uint64_t literal = p->words[i] | (literal_words == 2 ? (uint64_t)p->words[i + 1] << 32 : 0);
-        nir_ref equal = nir_ieq_imm(w->b, selector, literal);
-        nir_ref *condition = &arms[target->mark].condition;
-        *condition = *condition ? nir_ior(w->b, *condition, equal) : equal;
+        add_case(w, &arms[target->mark], literal);
     }
+    return selector;
 }
 
-static void read_choice(walker *w, spirv_block *dispatch, arm *arms)
+static nir_ref read_choice(walker *w, spirv_block *dispatch, arm *arms)
 {
     nir_deref place = waiting_place(w, dispatch, 0);
     nir_ref choice;
     nir_deref_load(w->b, &place, 32, 1, &choice);
-    for (uint32_t i = 0; i < dispatch->successor_count; i++)
-        arms[i] = (arm){nir_ieq_imm(w->b, choice, i), dispatch->successors[i]};
+    for (uint32_t i = 0; i < dispatch->successor_count; i++) {
+        arms[i] = (arm){NIR_NONE, dispatch->successors[i]};
+        add_case(w, &arms[i], i);
+    }
+    return choice;
 }
 
 /* Unroll and Flatten share a bit, and so do their opposites. */
@@ -349,14 +378,15 @@ static void leave_block(walker *w, spirv_block *block)
     }
 
     arm *arms = UTIL_NEW(p->scratch, arm, block->successor_count);
+    nir_ref selector = NIR_NONE;
     if (block->is_dispatch)
-        read_choice(w, block, arms);
+        selector = read_choice(w, block, arms);
     else if (p->opcode == SpvOpSwitch)
-        read_cases(w, block, arms);
+        selector = read_cases(w, block, arms);
     else
         read_condition(w, block, arms);
-    emit_arms(
-        w, (branch){block, arms, block->successor_count, hints_of(p, block, SpvOpSelectionMerge)});
+    emit_arms(w, (branch){block, arms, block->successor_count,
+                          hints_of(p, block, SpvOpSelectionMerge), selector, w->b->location});
 }
 
 /* ---- Calls ---- */
