@@ -103,8 +103,11 @@ static void open_page(visitor *v, uint64_t address)
 /* False says only that sim_is_ordered must be asked. */
 static ALWAYS_INLINE bool is_plainly_before(horizon h, sim_stamp earlier, sim_stamp own)
 {
-    return !earlier | (earlier - h.group_start < h.group_span) |
-           !((earlier ^ own) & (earlier < h.wave_end ? SIM_WAVE_BITS : SIM_INVOCATION_BITS));
+    if (earlier - h.group_start < h.group_span)
+        return true;
+    if ((earlier ^ own) & SIM_WAVE_BITS)
+        return !earlier;
+    return earlier < h.wave_end || !((earlier ^ own) & SIM_INVOCATION_BITS);
 }
 
 static void report(const visitor *v, amd_finding_kind kind, unsigned lane, uint32_t cell,
@@ -187,6 +190,31 @@ static ALWAYS_INLINE void visit_cells(const visitor *v, uint64_t lanes, const ui
     }
 }
 
+/* The commonest visit: reads of what only plain writes have changed, before a barrier. Its loop
+ * has no call, so it stays in registers. Returns the lanes from the first that is not so simple. */
+static NOINLINE uint64_t visit_settled_reads(const visitor *v, uint64_t lanes,
+                                             const uint64_t *addresses, uint32_t bytes)
+{
+    const horizon h = v->horizon;
+    const uint32_t shift = v->page->shift;
+    const sim_stamp *writes = v->page->cells[SIM_TOUCH_WRITE], stamp = v->stamp;
+    sim_stamp *reads = v->page->cells[SIM_TOUCH_READ];
+    const size_t count = bytes >> shift;
+
+    for (; lanes; lanes &= lanes - 1) {
+        size_t lane = lowest_bit(lanes), first = addresses[lane] % SIM_SHADOW_PAGE_BYTES >> shift;
+        size_t cell = first;
+        do {
+            if (writes[cell] - h.group_start >= h.group_span)
+                return lanes;
+        } while (++cell < first + count);
+        do
+            add_to_pair(h, &reads[2 * first], stamp | lane << SIM_STAMP_LANE);
+        while (++first < cell);
+    }
+    return 0;
+}
+
 /* `offsets` is the union of the bits of the lanes' addresses. */
 static void visit_page(visitor *v, uint64_t address, uint64_t lanes, const uint64_t *addresses,
                        uint64_t offsets, uint32_t bytes)
@@ -200,6 +228,8 @@ static void visit_page(visitor *v, uint64_t address, uint64_t lanes, const uint6
         page->cells[touch] = sim_watch_allocate(v->wave, cells_bytes(touch, page->shift), v->held);
     page->touches |= 1U << touch;
 
+    if (touch == SIM_TOUCH_READ && (page->touches & conflicts[touch]) == 1U << SIM_TOUCH_WRITE)
+        lanes = visit_settled_reads(v, lanes, addresses, bytes);
     if (touch == SIM_TOUCH_WRITE)
         visit_cells(v, lanes, addresses, bytes, SIM_TOUCH_WRITE);
     else
