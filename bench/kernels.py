@@ -9,14 +9,13 @@ import json
 import os
 import re
 import shlex
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
-from common import ROOT, Command, Figure, read_table
+from common import ROOT, Figure, read_table
 from executed_work import INSTRUCTION_CLASSES
 
 sys.path.insert(0, str(ROOT / "tests/piglit"))
@@ -30,7 +29,6 @@ DEVICE_LIBRARIES = [
         oclc_daz_opt_off oclc_unsafe_math_off oclc_finite_only_off oclc_correctly_rounded_sqrt_off
     """.split()
 ]
-START_UP_REPEATS = 9
 
 
 class Cost(NamedTuple):
@@ -47,17 +45,17 @@ def make_bitcode(source: Path, build_options: str, bitcode: Path) -> None:
 
 
 def time_llc(bitcode: Path, code_object: Path, repeats: int) -> float:
-    """The processor time of the whole process."""
-    command: Command = ["llc-19", "-O2", "-mcpu=gfx1100", "-filetype=obj", bitcode,
-                        "-o", code_object]
-    times: list[float] = []
+    """The time of the passes, by llc's own trace. The time of the whole process will not do: its
+    start-up varies by more than a small kernel takes."""
+    trace = code_object.with_suffix(".trace")
+    totals_only = f"--time-trace-granularity={10**9}"
+    microseconds: list[int] = []
     for _ in range(repeats):
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            raise harness.Failure("llc fails")
-        times.append(usage.ru_utime + usage.ru_stime)
-    return min(times)
+        harness.output_of("llc-19", "-O2", "-mcpu=gfx1100", "-filetype=obj", bitcode, "-o",
+                          code_object, "--time-trace", f"--time-trace-file={trace}", totals_only)
+        events = json.loads(trace.read_text())["traceEvents"]
+        microseconds += [event["dur"] for event in events if event["name"] == "Total OptModule"]
+    return min(microseconds) / 1e6
 
 
 def time_tepui(tepui: Path, module: Path, code_object: Path, repeats: int) -> float:
@@ -81,45 +79,40 @@ def count_instructions(options: argparse.Namespace, path: Path, code_object: Pat
     )
 
 
-def measure_llvm(options: argparse.Namespace, path: Path, folder: Path, start_up: float) -> Cost:
+def measure_llvm(options: argparse.Namespace, path: Path, folder: Path) -> Cost:
     settings = harness.parse_sections(path)[0].settings
     bitcode, code_object = folder / "llvm.bc", folder / f"{path.name}.llvm.elf"
     source = path.parent / settings.get("program_source_file", path.name)
     make_bitcode(source, settings.get("build_options", ""), bitcode)
-    seconds = time_llc(bitcode, code_object, options.repeats) - start_up
+    seconds = time_llc(bitcode, code_object, options.repeats)
     try:
         return Cost(seconds, count_instructions(options, path, code_object))
     except harness.Failure as error:
         raise harness.Failure(f"LLVM's code fails: {error}") from None
 
 
-def measure(options: argparse.Namespace, path: Path, folder: Path,
-            start_up: float) -> tuple[Cost, Cost]:
+def measure(options: argparse.Namespace, path: Path, folder: Path) -> tuple[Cost, Cost]:
     """LLVM's cost, then Tepui's."""
     module, code_object, record = (folder / (path.name + end) for end in (".spv", ".elf", ".json"))
     if not module.exists():
         harness.convert(options, path, harness.parse_sections(path)[0].settings, module)
     if not record.exists():
-        record.write_text(json.dumps(measure_llvm(options, path, folder, start_up)))
+        record.write_text(json.dumps(measure_llvm(options, path, folder)))
     llvm = Cost(*json.loads(record.read_text()))
     seconds = time_tepui(options.tepui, module, code_object, options.repeats)
     tepui = Cost(seconds, count_instructions(options, path, code_object))
-    if min(*llvm, *tepui) <= 0:
-        raise harness.Failure("nothing to measure")
+    if not llvm.instructions:
+        raise harness.Failure("it runs no kernel")
     return llvm, tepui
 
 
 def measure_all(options: argparse.Namespace, folder: Path) -> dict[str, tuple[Cost, Cost]]:
     os.environ["TEPUI_SIM_STATS"] = str(folder / "stats.tsv")
-    (folder / "empty.cl").write_text("")
-    make_bitcode(folder / "empty.cl", "", folder / "empty.bc")
-    start_up = time_llc(folder / "empty.bc", folder / "empty.elf", START_UP_REPEATS)
-
     costs = {}
     paths = [path for path in harness.find_programs(options.piglit) if path.parent.name != "math"]
     for path in paths[:: options.every]:
         try:
-            costs[path.name] = measure(options, path, folder, start_up)
+            costs[path.name] = measure(options, path, folder)
         except (harness.Failure, harness.Unsupported) as error:
             print(f"left out {path.name}: {str(error).splitlines()[0][:150]}", flush=True)
     return costs
